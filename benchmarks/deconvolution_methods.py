@@ -11,10 +11,10 @@ import torch
 
 from benchmarks.harness import REPOSITORY, Cost, run_adapter, run_peer
 from pathscape.codest.basis import Basis
-from pathscape.codest.counts import take
 from pathscape.codest.pipeline import train_model
 from pathscape.codest.predict import proportions
 from pathscape.codest.settings import CodestSettings
+from pathscape.core.counts import take
 from pathscape.evaluate.deconvolution import nnls
 
 CACHE = Path(os.environ.get("PATHSCAPE_CACHE", REPOSITORY / "results" / "benchmarks")) / "deconvolution"

@@ -28,7 +28,7 @@ def test_markers_are_the_planted_ones(toy):
 def test_a_reference_read_in_blocks_gives_the_same_markers(toy, monkeypatch):
     section, reference = toy.section(toy.shares(100)), toy.reference()
     whole = prepared(toy, reference, section).markers
-    monkeypatch.setattr("pathscape.codest.counts.ROWS_AT_ONCE", 37)
+    monkeypatch.setattr("pathscape.core.counts.ROWS_AT_ONCE", 37)
     pd.testing.assert_frame_equal(prepared(toy, reference, section).markers, whole)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathscape import __version__
-from pathscape.codest.counts import depths_in
+from pathscape.core.counts import depths_in
 from pathscape.core.errors import InputError
 from pathscape.core.gene_sets import GeneSets, membership
 from pathscape.core.normalise import row_totals

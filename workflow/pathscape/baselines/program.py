@@ -10,7 +10,7 @@ import anndata as ad
 import numpy as np
 import pandas as pd
 
-from pathscape.codest.counts import depths_in
+from pathscape.core.counts import depths_in
 from pathscape.core.gene_sets import read_members
 from pathscape.core.normalise import row_totals
 from pathscape.core.results import OK, input_status

@@ -6,9 +6,9 @@ import pandas as pd
 
 from pathscape.codest.adaptation import fit_pooled, mismatch_of
 from pathscape.codest.basis import Basis
-from pathscape.codest.counts import depths_in, sample_rows, take
 from pathscape.codest.novelty import find_novelty, variable_genes
 from pathscape.codest.section import Tissue
+from pathscape.core.counts import depths_in, sample_rows, take
 from pathscape.core.normalise import shares_of
 
 SAMPLED_SPOTS = 2000

@@ -11,7 +11,6 @@ from scipy import sparse
 from pathscape.codest.adaptation import Platform, adapt
 from pathscape.codest.basis import Basis
 from pathscape.codest.compositions import SCENARIOS, RealSpots, estimate_cells_per_spot, expected_cells
-from pathscape.codest.counts import blocks, name_of, sample_rows, spot_status, take
 from pathscape.codest.markers import (
     MarkerStatistics,
     choose_features,
@@ -24,6 +23,8 @@ from pathscape.codest.pseudo_spots import Cells, PseudoSpots, make_pseudo_spots
 from pathscape.codest.reference import Reference, choose_cells
 from pathscape.codest.settings import CodestSettings
 from pathscape.codest.splits import SPLITS, TEST, TRAIN
+from pathscape.codest.status import name_of, spot_status
+from pathscape.core.counts import blocks, sample_rows, take
 from pathscape.core.errors import InputError
 from pathscape.core.graphs import nearest_neighbours
 from pathscape.core.normalise import shares_of

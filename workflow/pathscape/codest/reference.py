@@ -6,9 +6,10 @@ import anndata as ad
 import numpy as np
 import pandas as pd
 
-from pathscape.codest.counts import depths_in, name_of, sample_rows
 from pathscape.codest.settings import CodestSettings
 from pathscape.codest.splits import LEAST_CELLS_TO_SPLIT, split_cells, split_donors
+from pathscape.codest.status import name_of
+from pathscape.core.counts import depths_in, sample_rows
 from pathscape.core.errors import InputError
 from pathscape.core.graphs import group_rows
 

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from pathscape.codest.batches import Graph, Spots
-from pathscape.codest.counts import name_of, spot_status, take
 from pathscape.codest.model import Model
+from pathscape.codest.status import name_of, spot_status
+from pathscape.core.counts import take
 from pathscape.core.errors import InputError
 from pathscape.core.results import OK, section_codes
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pathscape.codest.basis import Basis
-from pathscape.codest.counts import depths_in, sample_rows, take
+from pathscape.core.counts import depths_in, sample_rows, take
 from pathscape.core.errors import InputError
 from pathscape.core.normalise import standardise
 from pathscape.core.results import OK, input_status

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 
 from pathscape.baselines.program import Task, as_output, main, usable_rows
-from pathscape.codest.counts import blocks, take
 from pathscape.codest.markers import choose_markers, marker_statistics, smoothed_profiles, type_moments
 from pathscape.codest.settings import CodestSettings
+from pathscape.core.counts import blocks, take
 from pathscape.evaluate.deconvolution import nnls
 
 

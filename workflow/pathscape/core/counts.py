@@ -1,4 +1,4 @@
-"""Taking the model's genes and the usable spots out of AnnData, in memory or backed by a file."""
+"""Taking rows and genes out of AnnData, in memory or backed by a file."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,15 +6,9 @@ import anndata as ad
 import numpy as np
 from scipy import sparse
 
-from pathscape.core.errors import InputError
 from pathscape.core.progress import chunks
-from pathscape.core.results import OK, input_status
 
 ROWS_AT_ONCE = 4096
-
-
-def name_of(data: ad.AnnData, otherwise: str) -> str:
-    return str(data.filename or otherwise)
 
 
 def blocks(
@@ -42,20 +36,6 @@ def take(data: ad.AnnData, rows: np.ndarray, genes: Sequence[str]) -> sparse.csr
 def depths_in(data: ad.AnnData, genes: Sequence[str]) -> np.ndarray:
     wanted = data.var_names.isin(genes).astype(np.float32)
     return np.concatenate([data.X[chunk] @ wanted for chunk in chunks(data.n_obs, ROWS_AT_ONCE)])
-
-
-def spot_status(section: ad.AnnData, shared_genes: Sequence[str], min_counts: int) -> np.ndarray:
-    status = input_status(section)
-    shallow = depths_in(section, shared_genes) < min_counts
-    status[shallow & (status == OK)] = (
-        f"fewer than {min_counts} counts in the genes shared with the reference"
-    )
-    if not (status == OK).any():
-        raise InputError(
-            f"{name_of(section, 'The section')}: no spot has {min_counts} counts in the {len(shared_genes)} genes "
-            "that it shares with the reference. Use larger bins, or lower 'codest.min_counts'."
-        )
-    return status
 
 
 def sample_rows(rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
