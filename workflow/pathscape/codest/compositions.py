@@ -10,7 +10,6 @@ from pathscape.core.normalise import shares_of
 
 SCENARIOS = ("common", "near_pure", "rare_enriched")
 COMMON, NEAR_PURE, RARE_ENRICHED = range(3)
-SHARPENING = 1.3  # noise spreads a first estimate over absent types
 RESAMPLED_SHARE = 0.3  # of pseudo-spots, whose cells are drawn at random, not rounded from the composition
 CELLS_SPREAD = 0.6  # sd of the log number of cells
 DEPTH_POWER = 0.5  # see expected_cells
@@ -57,8 +56,9 @@ def draw_compositions(
     return (1 - share) * common + share * np.eye(n_types)[chosen], scenario
 
 
-def common_compositions(first_estimate: np.ndarray) -> np.ndarray:
-    return shares_of(first_estimate.astype(float) ** SHARPENING)
+def common_compositions(first_estimate: np.ndarray, ambient_share: float) -> np.ndarray:
+    """Ambient counts spread a first estimate over absent types, so it is sharpened by as much."""
+    return shares_of(first_estimate.astype(float) ** (1 + ambient_share))
 
 
 def draw_donors(compositions: np.ndarray, cells_held: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -16,13 +16,20 @@ LEAST_SPOTS = 20
 NEARLY_NONE, NEARLY_ALL = 0.02, 0.9
 SIZE_ERROR = (0.3, 0.3)  # sd of a type's log size: on any platform, and added at full mismatch
 CONFUSION = 0.02  # chance that a type's cells in a spot are really of another type
+UNSEEN_CHANCE, UNSEEN_CELLS = 0.25, 0.6  # that a spot has cells the fit misses, and how many for each it sees
 
 
 def disturbed(truth: np.ndarray, mismatch: float, rng: np.random.Generator) -> np.ndarray:
     truth = shares_of(truth * rng.lognormal(0, SIZE_ERROR[0] + mismatch * SIZE_ERROR[1], truth.shape))
     moved = truth * (rng.random(truth.shape) < CONFUSION)
     others = rng.multinomial(1, shares_of(truth.mean(axis=0, dtype=float) + 0.01), len(truth))
-    return truth - moved + moved.sum(axis=1, keepdims=True) * others
+    return with_unseen_cells(truth - moved + moved.sum(axis=1, keepdims=True) * others, rng)
+
+
+def with_unseen_cells(truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """What a type has in every spot passes for gene efficiency or ambient counts, so an estimate of 0 is not sure."""
+    amounts = UNSEEN_CELLS * shares_of(np.sqrt(truth.mean(axis=0) + 0.01)) * rng.exponential(size=truth.shape)
+    return shares_of(truth + amounts * (rng.random((len(truth), 1)) < UNSEEN_CHANCE))
 
 
 def quantiles_at_knots(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -101,7 +101,7 @@ def make_pseudo_spots(
     """`reference` holds the profiles from which `platform` was adapted; `cells` are those of one split."""
     n_types = len(reference)
     imitated = rng.integers(len(real.shares), size=size)
-    common = common_compositions(real.shares[imitated])
+    common = common_compositions(real.shares[imitated], float(platform.ambient.sum()))
     if not settings.section_compositions:
         common = rng.dirichlet(2 * shares_of(np.bincount(cells.labels, minlength=n_types) + 1.0) + 0.05, size)
     compositions, scenarios = draw_compositions(common, settings, rng)
