@@ -1,6 +1,7 @@
 # Turn URLs in the config into the paths of their downloaded and unpacked copies.
 
 import hashlib
+import os
 import re
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -43,11 +44,22 @@ def split_url(source):
     return url, {"name": Path(named).name or "download"} | options
 
 
+def refuse_missing(path, dataset):
+    """Snakemake would pass over a missing input, and keep the results of the file that was named before."""
+    has_results = os.path.exists(f"results/{dataset}/spatial.h5ad")
+    if has_results and not os.path.exists(os.path.expanduser(path)):
+        if not any(rule.is_producer(path) for rule in workflow.rules):
+            raise config_error(["datasets", dataset], f"there is no file '{path}'. Correct the path.")
+
+
 def local_path(source, dataset):
     """The downloaded copy of a URL, or its unpacked folder if it is an archive. A path stays as it is."""
     if isinstance(source, str) and OWN_COPY.match(source):
         return str(Path(source).absolute())  # named by its path, an earlier download is a file like any other
-    if not isinstance(source, str) or not URL.match(source):
+    if not isinstance(source, str):
+        return source
+    if not URL.match(source):
+        refuse_missing(source, dataset)
         return source
     url, options = split_url(source)
     inner_path = options.pop("path", "").strip("/")
