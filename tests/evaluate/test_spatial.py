@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -18,6 +21,16 @@ def test_morans_i_agrees_with_scanpy():
     np.testing.assert_allclose(
         morans_i(values, weights), theirs(sparse.csr_matrix(weights), values.T), atol=1e-6
     )
+
+
+def test_morans_i_and_its_permutation_test_agree_with_esda():
+    table = pd.read_csv(Path(__file__).with_name("esda_moran.tsv"), sep="\t", index_col=0)
+    theirs, given = table.loc[["I", "p"]].filter(like="map"), table.drop(["I", "p"])
+    values, points = given.filter(like="map").to_numpy(), given[["x", "y"]].to_numpy()
+    ours = moran_test(values, points, np.zeros(len(points), dtype=int), permutations=9999)
+    np.testing.assert_allclose(ours.statistic, theirs.loc["I"], atol=1e-6)
+    # esda reports the nearer tail. Two sets of 9,999 permutations differ with an sd of up to 0.007.
+    np.testing.assert_allclose(np.minimum(ours.p, 1 - ours.p), theirs.loc["p"], atol=0.02, rtol=0)
 
 
 def test_morans_i_is_minus_one_for_alternation_and_missing_for_a_constant():

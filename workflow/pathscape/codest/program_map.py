@@ -10,12 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from pathscape.core.gene_sets import GeneSets, membership
-from pathscape.core.graphs import nearest_neighbours, undirected_edges
-from pathscape.core.progress import chunks
 from pathscape.core.results import OK, input_status, make_result, section_codes, spread_rows
-from pathscape.evaluate.spatial import boundary_delta, expression_boundaries, moran_test
+from pathscape.evaluate.spatial import spatial_scores
 from pathscape.scoring.activity import activity_maps
-from pathscape.scoring.consensus import SETS_AT_ONCE
 
 log = logging.getLogger(__name__)
 
@@ -27,20 +24,6 @@ class MapSettings:
     activity: Literal["counts", "teachers", "head"] = "counts"
     alpha: float = 0.01
     neighbours: int = 6
-
-
-def spatial_scores(
-    values: np.ndarray, counts: sparse.csr_array, points: np.ndarray, sections: np.ndarray, neighbours: int
-) -> dict[str, np.ndarray]:
-    """Moran's I and Boundary Delta of each column. Nothing if no spot has a neighbour."""
-    edges = undirected_edges(nearest_neighbours(points, neighbours, sections))
-    if len(edges) == 0:
-        return {}
-    boundary = expression_boundaries(counts, edges)
-    parts = [values[:, columns] for columns in chunks(values.shape[1], SETS_AT_ONCE)]
-    morans = [moran_test(part, points, sections, neighbours, permutations=0).statistic for part in parts]
-    deltas = [boundary_delta(part, edges, boundary) for part in parts]
-    return {"morans_i": np.concatenate(morans), "boundary_delta": np.concatenate(deltas)}
 
 
 def map_programs(

@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pathscape.core.graphs import averaging_matrix, group_rows, nearest_neighbours
+from pathscape.core.graphs import averaging_matrix, group_rows, nearest_neighbours, undirected_edges
 from pathscape.core.normalise import log_normalise, standardise
+from pathscape.core.progress import chunks
 
 BOUNDARY_SHARE = 0.2
+MAPS_AT_ONCE = 64
 COMPONENTS, COMPONENT_GENES, COMPONENT_ROWS = 20, 1000, 10_000
 
 
@@ -70,3 +72,25 @@ def boundary_delta(values: np.ndarray, edges: np.ndarray, is_boundary: np.ndarra
     if is_boundary.all() or not is_boundary.any():
         return np.full(values.shape[1], np.nan)
     return steps[is_boundary].mean(axis=0) - steps[~is_boundary].mean(axis=0)
+
+
+def spatial_scores(
+    values: np.ndarray,
+    counts: sparse.csr_array,
+    points: np.ndarray,
+    sections: np.ndarray,
+    neighbours: int,
+    permutations: int = 0,
+    seed: int = 0,
+) -> dict[str, np.ndarray]:
+    """Moran's I, its p if permuted, and Boundary Delta of each column. Nothing if no spot has a neighbour."""
+    edges = undirected_edges(nearest_neighbours(points, neighbours, sections))
+    if len(edges) == 0:
+        return {}
+    boundary = expression_boundaries(counts, edges)
+    parts = [values[:, columns] for columns in chunks(values.shape[1], MAPS_AT_ONCE)]
+    statistic, p = np.hstack(
+        [moran_test(part, points, sections, neighbours, permutations, seed) for part in parts]
+    )
+    deltas = np.concatenate([boundary_delta(part, edges, boundary) for part in parts])
+    return {"morans_i": statistic, **({"p": p} if permutations else {}), "boundary_delta": deltas}

@@ -14,7 +14,7 @@ from pathscape.baselines.prediction import described
 from pathscape.codest.basis import Basis
 from pathscape.codest.model import Model
 from pathscape.codest.predict import predict_activities, predict_shares
-from pathscape.codest.program_map import MapSettings, map_programs, spatial_scores
+from pathscape.codest.program_map import MapSettings, map_programs
 from pathscape.codest.program_teachers import TeacherSettings, score_teachers
 from pathscape.codest.section import load_tissue
 from pathscape.codest.settings import CodestSettings
@@ -25,6 +25,7 @@ from pathscape.core.gene_sets import GeneSets
 from pathscape.core.normalise import standardise
 from pathscape.core.results import OK, input_status, section_codes, spread_rows
 from pathscape.evaluate.share_scores import score_deconvolution
+from pathscape.evaluate.spatial import spatial_scores
 from pathscape.evaluate.trained_codest import on_pseudo_spots
 from pathscape.studies.planted import plant_programs
 
