@@ -27,6 +27,7 @@ rule run_method:
         settings=settings("seed"),
         method=method_description,
         limits=method_limits,
+        rerun_for=limits_that_rerun,
     script:
         "../scripts/run_method.py"
 

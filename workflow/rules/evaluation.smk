@@ -100,6 +100,7 @@ rule score_case:
     output:
         scores="results/{dataset}/cases/{case}/scores.tsv",
         details="results/{dataset}/cases/{case}/details.tsv",
+        notes="results/{dataset}/cases/{case}/notes.tsv",
     log:
         "logs/{dataset}/cases/{case}/score_case.log",
     conda:
@@ -139,10 +140,32 @@ rule summarise_imputation:
         "../scripts/summarise_imputation.py"
 
 
+rule spatial_coherence:
+    """Moran's I, its permutation test and Boundary Delta of every method's proportions, and of the programs."""
+    input:
+        unpack(coherence_maps),
+        spatial="results/{dataset}/spatial.h5ad",
+    output:
+        "results/{dataset}/evaluation/spatial.tsv",
+    log:
+        "logs/{dataset}/spatial_coherence.log",
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(500, section=5, rows=3),
+        runtime=minutes(15, 240),
+    params:
+        code=code("spatial_coherence"),
+        settings=settings("seed"),
+    script:
+        "../scripts/spatial_coherence.py"
+
+
 rule comparison:
     """Every method's scores on one dataset."""
     input:
-        case_scores,
+        case_tables("scores"),
     output:
         "results/{dataset}/comparison.tsv",
     log:
@@ -164,6 +187,7 @@ rule report_comparison:
     input:
         spatial="results/{dataset}/spatial.h5ad",
         comparison="results/{dataset}/comparison.tsv",
+        notes=case_tables("notes"),
         tests=imputation_tests,
     output:
         html="results/{dataset}/report/comparison.html",

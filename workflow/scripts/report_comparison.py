@@ -16,4 +16,4 @@ with job(snakemake):
     comparison, tests = read_scores([files.comparison]), read_scores([files.tests]) if files.tests else None
     label = data_label(snakemake.wildcards.dataset, read_without_values(files.spatial))
     save_figure(plot_comparison(comparison), out.figure, label)
-    comparison_section(comparison, out.figure, tests).save(out.html)
+    comparison_section(comparison, read_scores(files.notes), out.figure, tests).save(out.html)

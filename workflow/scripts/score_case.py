@@ -7,6 +7,7 @@ import anndata as ad
 from pathscape.annotate.saved import read_annotation
 from pathscape.core.files import write_table
 from pathscape.evaluate.imputation import score_imputation
+from pathscape.evaluate.notes import gather_notes
 from pathscape.evaluate.share_scores import score_deconvolution
 
 if TYPE_CHECKING:
@@ -21,3 +22,6 @@ with job(snakemake):
     scores, details = score(truth, map(ad.read_h5ad, files.predictions))
     write_table(scores, snakemake.output.scores)
     write_table(details, snakemake.output.details)
+    write_table(
+        gather_notes(snakemake.wildcards.case, [files.truth, *files.predictions]), snakemake.output.notes
+    )

@@ -49,6 +49,9 @@ def _failure(code: int, log: Path) -> str:
     if code < 0:
         return f"failed: ended by signal {-code}"
     lines = log.read_text(encoding="utf-8", errors="replace").strip().splitlines()
+    errors = [i for i, line in enumerate(lines) if line.startswith("Error")]
+    if errors and lines[-1] == "Execution halted":  # R's last line, whatever the cause
+        lines = [" ".join(line.strip() for line in lines[errors[-1] : -1])]
     return f"failed: {lines[-1][:MOST_REASON_CHARACTERS] if lines else f'exit status {code}'}"
 
 

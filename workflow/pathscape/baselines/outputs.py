@@ -1,5 +1,6 @@
 """From whatever a method wrote to the shape of our own results."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import anndata as ad
@@ -12,16 +13,23 @@ from pathscape.core.errors import InputError
 from pathscape.core.gene_sets import GeneSets, membership
 from pathscape.core.normalise import row_totals
 from pathscape.core.results import CARRIED_OBS, CARRIED_UNS, FORMAT_VERSION, OK, input_status
-from pathscape.evaluate.value_tables import read_values
+from pathscape.evaluate.notes import counted
+from pathscape.evaluate.value_tables import read_values, respelled, type_columns
+from pathscape.io.spelling import examples
 
 PER = 10_000
 NO_PREDICTION = "no prediction from this method"
 
 
-def read_output(path: Path, names: pd.Index) -> ad.AnnData:
+def read_output(path: Path, names: pd.Index, known: Sequence[str]) -> ad.AnnData:
+    """`known` are the names that its columns may have."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file of predictions.")
-    return ad.read_h5ad(path) if path.suffix == ".h5ad" else ad.AnnData(read_values(path, names))
+    if path.suffix != ".h5ad":
+        return ad.AnnData(read_values(path, names, known))
+    output = ad.read_h5ad(path)
+    output.var_names = respelled(output.var_names, known)
+    return output
 
 
 def _aligned(output: ad.AnnData, section: ad.AnnData) -> pd.DataFrame:
@@ -29,7 +37,22 @@ def _aligned(output: ad.AnnData, section: ad.AnnData) -> pd.DataFrame:
         raise InputError(
             f"no row of the predictions is named as in the section (such as {section.obs_names[0]})."
         )
-    return output.to_df().reindex(section.obs_names).replace([np.inf, -np.inf], np.nan)
+    return output.to_df().reindex(section.obs_names)
+
+
+def _filled(values: pd.DataFrame) -> pd.DataFrame:
+    """An empty cell is 0 and an empty column is left out. A row that is empty, or not finite, is no prediction."""
+    values = values.dropna(axis=1, how="all")
+    usable = values.notna().any(axis=1) & ~np.isinf(values).any(axis=1)
+    if not usable.any():
+        raise InputError("no row of the predictions holds finite numbers.")
+    return values.fillna(0).where(usable, axis=0)
+
+
+def _with_note(result: ad.AnnData, left_out: str) -> ad.AnnData:
+    unanswered = result.obs_names[result.obs["status"] == NO_PREDICTION]
+    result.uns["note"] = (counted(unanswered, result.n_obs, "rows have no prediction") + left_out).strip()
+    return result
 
 
 def in_result_shape(section: ad.AnnData, values: pd.DataFrame) -> ad.AnnData:
@@ -49,12 +72,19 @@ def in_result_shape(section: ad.AnnData, values: pd.DataFrame) -> ad.AnnData:
 
 def as_pathways(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData, sets: GeneSets) -> ad.AnnData:
     """Columns are sets, or genes to be summed. One factor, from the reference, gives them our unit on average."""
-    values = _aligned(output, section)
-    summing = membership({name: [name] for name in sets}, values.columns)
-    if not summing.sum(axis=0).all():
-        summing = membership(sets, values.columns)
+    values, members = _aligned(output, section), pd.Index(sorted(set().union(*sets.values())))
+    columns = pd.Index(list(sets)) if set(sets) <= set(values.columns) else members
+    values = (
+        _filled(values.loc[:, values.columns.isin(columns)]) if values.columns.isin(columns).any() else values
+    )
+    summing = membership(sets if columns is members else {name: [name] for name in sets}, values.columns)
     if lacking := [name for name, found in zip(sets, summing.sum(axis=0), strict=True) if not found]:
-        raise InputError(f"the predictions name neither every set nor a gene of each (such as {lacking[0]}).")
+        by_set = output.var_names.isin(list(sets)).any() and columns is members
+        absent = [name for name in sets if name not in output.var_names] if by_set else lacking
+        raise InputError(
+            f"the predictions have no value for the set {examples(absent)}. Give a column for every set, or "
+            f"columns of genes. They have {examples(output.var_names)}."
+        )
     own, log_scale = values.to_numpy(), output.uns.get("log_scale", False)
     sums = (np.expm1(own) if log_scale else own) @ summing
     totals = row_totals(reference.X.T)
@@ -66,16 +96,20 @@ def as_pathways(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData, 
     result.obs["depth"] = row_totals(section.X)
     if log_scale:
         result.layers["log_sum"] = own @ summing
-    return result
+    return _with_note(result, counted(columns.difference(values.columns), len(columns), "genes count as 0"))
 
 
 def as_proportions(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData) -> ad.AnnData:
     depth = pd.Series(depths_in(reference, section.var_names))
     counts_per_cell = depth.groupby(reference.obs["cell_type"].astype(str).to_numpy()).mean()
-    types, values = counts_per_cell.index, _aligned(output, section)
+    types = counts_per_cell.index
+    values = _filled(type_columns(_aligned(output, section), types, "the predictions"))
     if len(unknown := values.columns.difference(types)):
-        raise InputError(f"the predictions' column '{unknown[0]}' is not a cell type of the reference.")
-    values = values.reindex(columns=types, fill_value=0).clip(lower=0)
-    result = in_result_shape(section, values.div(values.sum(axis=1), axis=0))
+        raise InputError(
+            f"the predictions give shares to {examples(unknown)}. Remove or rename such columns: the reference's "
+            f"types are {examples(types, 40)}."
+        )
+    shares = values.reindex(columns=types, fill_value=0).clip(lower=0)
+    result = in_result_shape(section, shares.div(shares.sum(axis=1), axis=0))
     result.var["counts_per_cell"] = counts_per_cell
-    return result
+    return _with_note(result, counted(types.difference(values.columns), len(types), "types count as 0"))

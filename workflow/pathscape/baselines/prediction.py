@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shlex
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -17,6 +18,7 @@ import pandas as pd
 
 from pathscape.baselines.limits import Outcome, run_limited
 from pathscape.baselines.outputs import as_pathways, as_proportions, in_result_shape, read_output
+from pathscape.baselines.records import refuse_stale
 from pathscape.core.results import OK
 from pathscape.evaluate.cases import read_targets
 
@@ -65,15 +67,19 @@ def total_cost(benchmark_files: Iterable[str]) -> Outcome:
     return Outcome(OK, float(jobs["s"].sum()), float(jobs["max_rss"].max()))
 
 
-def _read_prediction(method: Mapping[str, Any], inputs: Inputs, path: Path) -> ad.AnnData:
+def _read_prediction(method: Mapping[str, Any], inputs: Inputs, path: Path, tool_log: Path) -> ad.AnnData:
     if method.get("ours"):
         return ad.read_h5ad(path)
     section, reference = ad.read_h5ad(inputs.section), ad.read_h5ad(inputs.reference)
-    output = read_output(path, section.obs_names)
+    if "predictions" in method and path.is_file():
+        refuse_stale(path, section.var_names, tool_log.with_suffix(".splits.json"))
     if inputs.sets:
-        prediction = as_pathways(output, section, reference, read_targets(inputs.sets))
+        sets = read_targets(inputs.sets)
+        known = [*sets, *set().union(*sets.values()), *section.var_names]
+        prediction = as_pathways(read_output(path, section.obs_names, known), section, reference, sets)
     else:
-        prediction = as_proportions(output, section, reference)
+        types = reference.obs["cell_type"].astype(str).unique().tolist()
+        prediction = as_proportions(read_output(path, section.obs_names, types), section, reference)
     prediction.uns |= {"seed": inputs.seed, "settings": json.dumps(method, sort_keys=True)}
     return prediction
 
@@ -100,13 +106,22 @@ def predict(
             outcome = run_limited(command_of(method, inputs, output), environment, tool_log, **limits)
         if outcome.status == OK:
             try:
-                prediction = _read_prediction(method, inputs, output)
+                prediction = _read_prediction(method, inputs, output, tool_log)
             except Exception as error:  # an outside file can be wrong in any way, and the others must go on
-                outcome = replace(outcome, status=f"failed: {error}")
+                reason = str(error)
+                if "predictions" not in method and output.is_file():  # it may have taken hours
+                    kept = shutil.move(output, tool_log.with_suffix(f".output{output.suffix}"))
+                    reason = f"{reason.replace(str(output), 'its output')} It is kept as {kept}."
+                outcome = replace(outcome, status=f"failed: {reason}")
     if "ModuleNotFoundError" in outcome.status and "adapter" in method:
         outcome = replace(outcome, status=f"{outcome.status}. Run with --software-deployment-method conda.")
     if outcome.status != OK:
-        log.warning("%s %s (see %s)", method["title"], outcome.status, tool_log)
+        log.warning(
+            "%s %s%s",
+            method["title"],
+            outcome.status,
+            "" if "predictions" in method else f" (see {tool_log})",
+        )
         prediction = _failed(inputs, outcome.status)
     title = method["title"] + prediction.uns.pop("title_note", "")
     return described(prediction, title, outcome, method.get("ours", False))

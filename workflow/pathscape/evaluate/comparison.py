@@ -11,7 +11,7 @@ from pathscape.core.files import read_written
 from pathscape.core.results import OK
 
 COLUMNS = ["task", "protocol", "method", "status", "metric", "value", "seconds", "peak_mb"]
-TEXT_COLUMNS = ["task", "protocol", "method", "status", "metric", "cell_type", "set"]
+TEXT_COLUMNS = ["task", "protocol", "method", "status", "metric", "cell_type", "set", "case", "about", "note"]
 Method = Mapping[str, Any]  # a prediction's uns["method"]
 
 

@@ -1,6 +1,5 @@
 """The cases of deconvolution that a dataset gives: its own section, and CoDeST's held-out pseudo-spots."""
 
-import logging
 from pathlib import Path
 
 import anndata as ad
@@ -13,15 +12,14 @@ from pathscape.core.errors import InputError
 from pathscape.core.normalise import standardise
 from pathscape.core.results import OK, input_status
 from pathscape.evaluate.cases import deconvolution_truth
-from pathscape.evaluate.value_tables import read_values
+from pathscape.evaluate.notes import counted
+from pathscape.evaluate.value_tables import read_values, type_columns
 from pathscape.io.names import column_keys
 
 MARKERS_PER_TYPE = 20
 LEAST_FOLD = 2
 FEWEST_COUNTS = 20
 MOST_SPOTS = 50_000
-
-log = logging.getLogger(__name__)
 
 
 def _reference_cells(basis: Basis) -> pd.Series:
@@ -31,12 +29,9 @@ def _reference_cells(basis: Basis) -> pd.Series:
 def given_shares(section: ad.AnnData, table: str | None, types: list[str]) -> dict[str, pd.DataFrame]:
     """The user's table, or else obsm["truth"], of shares or numbers of cells. Without either, nothing."""
     if table:
-        truth = read_values(Path(table), section.obs_names)
-        if not truth.columns.isin(types).any() or (truth < 0).any(axis=None):
-            raise InputError(
-                f"{table}: a truth holds shares or numbers of cells, none negative, in columns named as the "
-                f"reference's types: {', '.join(types)}."
-            )
+        truth = type_columns(read_values(Path(table), section.obs_names, types), types, table)
+        if (truth < 0).any(axis=None) or np.isinf(truth).any(axis=None):
+            raise InputError(f"{table}: a truth holds shares or numbers of cells, none negative or infinite.")
     elif "truth" in section.obsm:
         truth = (
             pd.DataFrame(section.obsm["truth"], section.obs_names).select_dtypes("number").rename(columns=str)
@@ -46,11 +41,17 @@ def given_shares(section: ad.AnnData, table: str | None, types: list[str]) -> di
             return {"truth": truth.iloc[:0, :0]}
     else:
         return {}
-    if len(unknown := truth.columns.difference(types)):
-        log.warning(
-            "The reference lacks these true types, so every method misses them: %s", ", ".join(unknown)
-        )
-    return {"truth": truth[truth.sum(axis=1) > 0].fillna(0)}
+    return {"truth": truth[truth.sum(axis=1) > 0].dropna(axis=1, how="all").fillna(0)}
+
+
+def truth_note(truth: pd.DataFrame, spots: pd.Index, types: list[str]) -> str:
+    """Where the true shares do not cover the section's spots or match the reference's types."""
+    foreign, absent = truth.columns.difference(types), pd.Index(types).difference(truth.columns)
+    return (
+        counted(spots.difference(truth.index, sort=False), len(spots), "spots are not scored")
+        + counted(absent, len(types), "types of the reference have no column and count as 0")
+        + counted(foreign, truth.shape[1], "types are not in the reference, so every method misses them")
+    ).strip()
 
 
 def specific_genes(basis: Basis, eligible: np.ndarray) -> dict[str, list[str]]:
@@ -89,7 +90,12 @@ def section_truth(section: ad.AnnData, basis: Basis, table: str | None) -> ad.An
     activities = {"markers_in_sample": marker_activity(section, trained)}
     if any(unused.values()):
         activities["markers_unused"] = marker_activity(section, unused)
-    return deconvolution_truth(_reference_cells(basis), given_shares(section, table, basis.types), activities)
+    types = basis.types + basis.left_out_types
+    shares = given_shares(section, table, types)
+    truth = deconvolution_truth(_reference_cells(basis), shares, activities)
+    if len(shares.get("truth", [])):
+        truth.uns["note"] = truth_note(shares["truth"], section.obs_names, types)
+    return truth
 
 
 def hidden_marker_case(section: ad.AnnData, basis: Basis) -> tuple[ad.AnnData, ad.AnnData]:

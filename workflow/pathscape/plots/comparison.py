@@ -51,6 +51,7 @@ def plot_comparison(comparison: pd.DataFrame) -> Figure:
     for row, (protocol, table) in zip(rows, tables.items(), strict=True):
         row.suptitle(str(protocol).replace("_", " "), x=0.01, ha="left", fontsize=9)
         columns = table.columns.drop("status")
+        table.loc[table["status"] != OK, columns] = float("nan")  # or a crash would look fastest
         panels = row.subplots(1, len(columns), sharey=True)
         for axes, column in zip(panels, columns, strict=True):
             _draw_bars(axes, table, column)

@@ -23,11 +23,15 @@ MEANINGS = {
 }
 
 
-def comparison_section(comparison: pd.DataFrame, figure: str, tests: pd.DataFrame | None) -> Section:
+def comparison_section(
+    comparison: pd.DataFrame, notes: pd.DataFrame, figure: str, tests: pd.DataFrame | None
+) -> Section:
     section = Section("Comparison of methods")
     failed = comparison[(comparison["status"] != OK) & ~comparison["status"].str.startswith("not scored")]
     for (method, status), rows in failed.groupby(["method", "status"], sort=False):
         section.warning(f"{method} has no score for {', '.join(rows['protocol'])}: {status}")
+    for (about, note), rows in notes.groupby(["about", "note"], sort=False):
+        section.warning(f"{about}, in {', '.join(rows['case'])}: {note}")
     section.figure(
         figure, "Arrows point to the better side. Grey bars have no measured cost: nulls, and files."
     )

@@ -1,10 +1,15 @@
 # The methods that can join a comparison, and what the rule that runs one needs to know of it.
 
 import copy
+import json
 import os
+import shlex
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import update_config
 
 
@@ -61,6 +66,10 @@ def outside_methods(dataset):
     for name in methods:
         if name.lower() in RESERVED_NAMES:
             raise config_error(["outside_methods"], f"'{name}' is a built-in method. Choose another name.")
+        try:
+            shlex.split(methods[name].get("command", ""))
+        except ValueError as error:
+            raise config_error(["outside_methods", name, "command"], f"{error}. Correct its quotes.")
     return methods
 
 
@@ -106,11 +115,20 @@ def method_files(wildcards):
     described = method_description(wildcards)
     if "predictions" in described:
         return [path for path in [described["predictions"]] if os.path.isfile(path)]
-    return [RCTD_TABLE] if described.get("adapter") == "rctd" else []
+    # Without its package the table cannot be made, and the adapter says what is missing.
+    with_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return [RCTD_TABLE] if described.get("adapter") == "rctd" and (with_conda or find_spec("rctd")) else []
 
 
-def method_limits(wildcards):
+def method_limits(wildcards, input=None):
+    """Snakemake reruns nothing for a change of a `params` function that takes `input`."""
     return {key: setting(wildcards.dataset, f"comparison.{key}") for key in ("minutes", "memory_gb")}
+
+
+def limits_that_rerun(wildcards):
+    """A method that has finished keeps the limits that it ran under, so raising them for another spares it."""
+    finished = Path("logs", wildcards.dataset, "cases", wildcards.case, f"{wildcards.method}.finished.json")
+    return json.loads(finished.read_bytes()) if finished.exists() else method_limits(wildcards)
 
 
 def method_environment(wildcards):

@@ -95,10 +95,24 @@ def compared_cases(dataset):
     return cases
 
 
-def case_scores(wildcards):
-    return [
-        f"results/{wildcards.dataset}/cases/{case}/scores.tsv" for case in compared_cases(wildcards.dataset)
+def case_tables(name):
+    return lambda wildcards: [
+        f"results/{wildcards.dataset}/cases/{case}/{name}.tsv" for case in compared_cases(wildcards.dataset)
     ]
+
+
+def coherence_maps(wildcards):
+    dataset, maps = wildcards.dataset, {}
+    if runs(dataset, "proportions"):
+        methods = section_methods(dataset, "deconvolution")
+        maps["proportions"] = [f"results/{dataset}/cases/section/methods/{name}.h5ad" for name in methods]
+    if runs(dataset, "programs"):
+        maps["programs"] = [f"results/{dataset}/programs.h5ad"]
+    if not maps:
+        raise config_error(
+            ["datasets", dataset], "evaluation/spatial.tsv needs proportions or programs in 'analyses'."
+        )
+    return maps
 
 
 def imputation_tests(wildcards):
