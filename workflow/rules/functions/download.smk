@@ -48,7 +48,7 @@ def refuse_missing(path, dataset):
     """Snakemake would pass over a missing input, and keep the results of the file that was named before."""
     has_results = os.path.exists(f"results/{dataset}/spatial.h5ad")
     if has_results and not os.path.exists(os.path.expanduser(path)):
-        if not any(rule.is_producer(path) for rule in workflow.rules):
+        if not any(step.is_producer(path) for step in workflow.rules):
             raise config_error(["datasets", dataset], f"there is no file '{path}'. Correct the path.")
 
 
