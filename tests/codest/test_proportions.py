@@ -255,7 +255,7 @@ def test_pitfall_19_rare_types_are_named_and_dropping_them_is_recorded(toy):
 @pytest.mark.parametrize("others", [0, 80])
 def test_pitfall_23_proportions_sum_to_one_at_any_depth(toy, others):
     section = toy.section(np.r_[[[0.7, 0.3, 0, 0]] * 2, toy.shares(others)], [2000, 20_000] + [2000] * others)
-    shares = toy.run(section, toy.reference()).X
+    shares = toy.run(section, toy.reference(), stage2_steps=400).X  # 100 leave errors of up to 0.09
     assert (shares >= 0).all()
     np.testing.assert_allclose(shares.sum(axis=1), 1, atol=1e-5)
     np.testing.assert_allclose(shares[:2], section.obsm["shares"][:2], atol=0.05)
