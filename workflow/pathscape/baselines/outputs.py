@@ -41,8 +41,7 @@ def _aligned(output: ad.AnnData, section: ad.AnnData) -> pd.DataFrame:
 
 
 def _filled(values: pd.DataFrame) -> pd.DataFrame:
-    """An empty cell is 0 and an empty column is left out. A row that is empty, or not finite, is no prediction."""
-    values = values.dropna(axis=1, how="all")
+    """An empty cell is 0. A row that is empty, or not finite, is no prediction."""
     usable = values.notna().any(axis=1) & ~np.isinf(values).any(axis=1)
     if not usable.any():
         raise InputError("no row of the predictions holds finite numbers.")
@@ -72,20 +71,18 @@ def in_result_shape(section: ad.AnnData, values: pd.DataFrame) -> ad.AnnData:
 
 def as_pathways(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData, sets: GeneSets) -> ad.AnnData:
     """Columns are sets, or genes to be summed. One factor, from the reference, gives them our unit on average."""
-    values, members = _aligned(output, section), pd.Index(sorted(set().union(*sets.values())))
-    columns = pd.Index(list(sets)) if set(sets) <= set(values.columns) else members
-    values = (
-        _filled(values.loc[:, values.columns.isin(columns)]) if values.columns.isin(columns).any() else values
-    )
-    summing = membership(sets if columns is members else {name: [name] for name in sets}, values.columns)
+    by_set = set(sets) <= set(output.var_names)
+    parts = {name: [name] for name in sets} if by_set else sets
+    wanted = pd.Index(sorted(set().union(*parts.values())))
+    values = _aligned(output, section).loc[:, output.var_names.isin(wanted)].dropna(axis=1, how="all")
+    summing = membership(parts, values.columns)
     if lacking := [name for name, found in zip(sets, summing.sum(axis=0), strict=True) if not found]:
-        by_set = output.var_names.isin(list(sets)).any() and columns is members
-        absent = [name for name in sets if name not in output.var_names] if by_set else lacking
+        unnamed = [name for name in lacking if name not in output.var_names]
         raise InputError(
-            f"the predictions have no value for the set {examples(absent)}. Give a column for every set, or "
-            f"columns of genes. They have {examples(output.var_names)}."
+            f"the predictions have no value for the set {examples(unnamed or lacking)}. Give a column for every "
+            f"set, or columns of genes. They have {examples(output.var_names)}."
         )
-    own, log_scale = values.to_numpy(), output.uns.get("log_scale", False)
+    own, log_scale = _filled(values).to_numpy(), output.uns.get("log_scale", False)
     sums = (np.expm1(own) if log_scale else own) @ summing
     totals = row_totals(reference.X.T)
     shared_total = totals[reference.var_names.isin(section.var_names)].sum()
@@ -96,20 +93,20 @@ def as_pathways(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData, 
     result.obs["depth"] = row_totals(section.X)
     if log_scale:
         result.layers["log_sum"] = own @ summing
-    return _with_note(result, counted(columns.difference(values.columns), len(columns), "genes count as 0"))
+    return _with_note(result, counted(wanted.difference(values.columns), len(wanted), "genes count as 0"))
 
 
 def as_proportions(output: ad.AnnData, section: ad.AnnData, reference: ad.AnnData) -> ad.AnnData:
     depth = pd.Series(depths_in(reference, section.var_names))
     counts_per_cell = depth.groupby(reference.obs["cell_type"].astype(str).to_numpy()).mean()
     types = counts_per_cell.index
-    values = _filled(type_columns(_aligned(output, section), types, "the predictions"))
+    values = type_columns(_aligned(output, section), types, "the predictions").dropna(axis=1, how="all")
     if len(unknown := values.columns.difference(types)):
         raise InputError(
             f"the predictions give shares to {examples(unknown)}. Remove or rename such columns: the reference's "
             f"types are {examples(types, 40)}."
         )
-    shares = values.reindex(columns=types, fill_value=0).clip(lower=0)
+    shares = _filled(values).reindex(columns=types, fill_value=0).clip(lower=0)
     result = in_result_shape(section, shares.div(shares.sum(axis=1), axis=0))
     result.var["counts_per_cell"] = counts_per_cell
     return _with_note(result, counted(types.difference(values.columns), len(types), "types count as 0"))
