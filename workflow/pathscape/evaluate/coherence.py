@@ -6,9 +6,9 @@ import pandas as pd
 from scipy import sparse
 
 from pathscape.core.results import OK, section_codes
-from pathscape.evaluate.spatial import spatial_scores
+from pathscape.evaluate.spatial import SCORING_NEIGHBOURS, spatial_scores
 
-NEIGHBOURS, PERMUTATIONS = 6, 999
+PERMUTATIONS = 999
 COLUMNS = ["result", "method", "status", "name", "rows", "morans_i", "p", "boundary_delta"]
 
 
@@ -17,11 +17,11 @@ def coherence_rows(section: ad.AnnData, result: ad.AnnData, kind: str, seed: int
     method = result.uns.get("method", {"title": "pathscape", "status": OK})
     rows = np.flatnonzero(result.obs["status"] == OK)
     table = pd.DataFrame({"name": result.var_names if method["status"] == OK else [""]})
-    if len(rows) > NEIGHBOURS and result.n_vars:
+    if len(rows) > SCORING_NEIGHBOURS and result.n_vars:
         counts = sparse.csr_array(section.X[rows])
         places = np.asarray(section.obsm["spatial"])[rows], section_codes(section)[rows]
         table = table.assign(
-            **spatial_scores(result.X[rows], counts, *places, NEIGHBOURS, PERMUTATIONS, seed)
+            **spatial_scores(result.X[rows], counts, *places, SCORING_NEIGHBOURS, PERMUTATIONS, seed)
         )
     described = table.assign(result=kind, method=method["title"], status=method["status"], rows=len(rows))
     return described.reindex(columns=COLUMNS)

@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-import anndata as ad
-import h5py
 import pandas as pd
 
+from pathscape.core.stored import read_without_values
 from pathscape.io.spelling import examples
 
 log = logging.getLogger(__name__)
@@ -21,8 +20,7 @@ def gather_notes(case: str, paths: Iterable[str]) -> pd.DataFrame:
     """From the case's truth and predictions."""
     rows = []
     for path in paths:
-        with h5py.File(path) as file:
-            uns = ad.io.read_elem(file["uns"])
+        uns = read_without_values(path).uns
         if uns.get("note"):
             about = uns["method"]["title"] if "method" in uns else "The truth"
             log.warning("%s: %s", about, uns["note"])

@@ -11,6 +11,7 @@ from pathscape.core.progress import chunks
 
 BOUNDARY_SHARE = 0.2
 MAPS_AT_ONCE = 64
+SCORING_NEIGHBOURS = 6  # one graph scores every method and variant, whatever graph it was trained on
 COMPONENTS, COMPONENT_GENES, COMPONENT_ROWS = 20, 1000, 10_000
 
 

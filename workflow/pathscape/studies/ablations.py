@@ -25,12 +25,11 @@ from pathscape.core.gene_sets import GeneSets
 from pathscape.core.normalise import standardise
 from pathscape.core.results import OK, input_status, section_codes, spread_rows
 from pathscape.evaluate.share_scores import score_deconvolution
-from pathscape.evaluate.spatial import spatial_scores
+from pathscape.evaluate.spatial import SCORING_NEIGHBOURS, spatial_scores
 from pathscape.evaluate.trained_codest import on_pseudo_spots
 from pathscape.studies.planted import plant_programs
 
 FULL = "full model"
-SCORING_NEIGHBOURS = 6  # one graph scores every variant, whatever graph it was trained on
 Scores = Iterator[tuple[str, str, float]]  # what is scored, the metric and its value
 
 
